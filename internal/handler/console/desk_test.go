@@ -106,7 +106,7 @@ func TestABillIsAmendedStoppedAndCanceled(t *testing.T) {
 	stale := office.get(path + "/amend")
 	stopped := office.send(office.follow(office.get(path), "stop")).want(http.StatusOK, "No new charge will begin")
 	office.send(stale, "collect", "2027-01-15").want(http.StatusConflict, "has changed since")
-	office.send(office.follow(stopped, "amend"), "amount", "90,000").want(http.StatusOK, "Saved", "₩90,000")
+	office.send(office.follow(stopped, "amend"), "amount", "90,000").want(http.StatusOK, "Saved", "₩150,000 → ₩90,000")
 	tryOn(b, dueDay, "")
 	b.WantBooks(0, 0)
 

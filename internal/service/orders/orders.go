@@ -171,8 +171,8 @@ func (s *Service) Revise(ctx context.Context, merchantID, id string, revision Re
 			return nil, err
 		}
 		entry := &pay.Entry{Kind: pay.EntryAmended, Result: changed}
-		if before.Amount != terms.Amount {
-			entry.Detail = fmt.Sprintf("%d → %d", before.Amount, terms.Amount)
+		if was, is := apitypes.Money(before.Amount, before.Currency), apitypes.Money(terms.Amount, terms.Currency); was != is {
+			entry.Detail = was + " → " + is
 		}
 		return entry, nil
 	})
