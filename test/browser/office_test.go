@@ -166,6 +166,11 @@ func TestAClerkManagesASubscription(t *testing.T) {
 	b.seeAtTheDesk("subscription-start", "첫 결제일", "")
 	b.follow("#submit")
 	b.seeAtTheDesk("subscription-question", first.Start().In(pay.KST).Format("2006년 1월 2일"), "")
+	b.back()
+	b.until(`document.querySelector("#name").value == "수학 수강료"`)
+	b.follow("#submit")
+	b.want("#charges", "₩150,000", "")
+	b.want("#charges", first.Start().In(pay.KST).Format("2006년 1월 2일"), "")
 	b.follow("#confirm")
 
 	b.follow("#amend")
