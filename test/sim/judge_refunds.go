@@ -13,6 +13,7 @@ import (
 func (s *shop) judgeRefunds() {
 	w := s.w
 	payouts := map[string][]*cancel{} // by the key that the merchant asked with
+	forgotten := map[string]bool{}    // by the refund's id
 	for _, c := range s.gateway.charges {
 		for _, each := range c.cancels {
 			if each.refundID == "" || each.Status != pay.RefundSucceeded {
@@ -22,6 +23,7 @@ func (s *shop) judgeRefunds() {
 			if strings.HasPrefix(key, "refund") {
 				if each.madeAt < w.restoredAt && c.balance() == 0 && !s.knows(c) {
 					// A restore forgot this charge with all its refunds, and their keys. A repeat then refunds the order's next charge.
+					forgotten[each.refundID] = true
 					continue
 				}
 				payouts[key] = append(payouts[key], each)
@@ -40,7 +42,7 @@ func (s *shop) judgeRefunds() {
 			w.violate(BooksAgree, "refund %s was reported as %d, and paid out %d", asked.id, s.refunds[asked.id].Amount, paid[0].Amount)
 		case told != pay.RefundSucceeded && told != pay.RefundFailed:
 			w.violate(NothingLost, "refund %s was accepted, and the merchant was never told how it ended", asked.id)
-		case told == pay.RefundSucceeded && len(paid) == 0, told == pay.RefundFailed && len(paid) == 1 && !paid[0].late:
+		case told == pay.RefundSucceeded && len(paid) == 0 && !forgotten[asked.id], told == pay.RefundFailed && len(paid) == 1 && !paid[0].late:
 			w.violate(NoGuessing, "refund %s was reported as %s, and was paid out %d times", asked.id, told, len(paid))
 		}
 	}
