@@ -110,6 +110,8 @@ type charge struct {
 	late bool
 	// misreported is set once an operator has said that it took money, though it did not.
 	misreported bool
+	// correctedAt is when that was put right, which begins a watch.
+	correctedAt time.Duration
 	// beforeRestore is set on a charge that the restored table may have forgotten.
 	beforeRestore bool
 	// unattachable is a forgotten charge that Hanbeon refused to attach, and that the operator therefore canceled.
@@ -295,4 +297,9 @@ func (b *books) take(c *charge, why string) {
 	if w.often(refunds, 0.03) {
 		w.after(w.upTo(pick(w, time.Minute, 3*time.Hour)), func() { b.cancelInConsole(c) })
 	}
+}
+
+// misreportedAt reports whether an operator's wrong "charged" still stood at a time, so that the charge was not being watched for money.
+func (c *charge) misreportedAt(at time.Duration) bool {
+	return c.misreported && (c.correctedAt == 0 || at <= c.correctedAt)
 }

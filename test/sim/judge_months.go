@@ -125,8 +125,7 @@ func (s *shop) judgeTries(d *due) {
 		w.violate(NothingLost, "%s had %d declines, and its merchant was told %q", d.id, len(used), d.failures)
 	}
 	for i, c := range tries {
-		// One that an operator wrongly called charged was not being watched for money.
-		if i > 0 && s.failureOf(tries[i-1]) == pay.CodeNotCharged && tries[i-1].state == pay.ResultAbsent && !tries[i-1].misreported {
+		if i > 0 && s.failureOf(tries[i-1]) == pay.CodeNotCharged && tries[i-1].state == pay.ResultAbsent && !tries[i-1].misreportedAt(c.sentAt) {
 			if w.reach("judge: a try follows one that was not charged"); c.sentAt < tries[i-1].sentAt+day {
 				w.violate(BilledOnce, "%s of %s was sent while %s was still watched", c.orderID, d.id, tries[i-1].orderID)
 			}

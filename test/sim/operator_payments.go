@@ -22,7 +22,7 @@ func (s *shop) attendPayment(payment *pay.Payment) {
 	case payment.InFlight():
 		s.resolve(payment, c)
 	case (payment.Attention != nil && payment.Status == pay.PaymentApproved || payment.Late != "") && c != nil && c.misreported && c.paidAt == 0:
-		s.takeBack(payment)
+		s.takeBack(payment, c)
 	case slices.ContainsFunc(payment.OpenRefunds, func(refund *pay.Refund) bool { return s.attendRefund(payment, refund, c) }):
 	case payment.Attention != nil:
 		w.operatorDoes("dismiss payment", id, func(p *process) error { return errorOf(p.Repairs.Dismiss(background, id, theOperator)) })
@@ -80,7 +80,7 @@ func (s *shop) resolve(payment *pay.Payment, c *charge) {
 }
 
 // takeBack corrects a payment that was wrongly resolved as charged.
-func (s *shop) takeBack(payment *pay.Payment) {
+func (s *shop) takeBack(payment *pay.Payment, c *charge) {
 	w := s.w
 	for _, refund := range payment.OpenRefunds {
 		w.operatorDoes("end a queued refund", refund.ID, func(p *process) error {
@@ -88,7 +88,11 @@ func (s *shop) takeBack(payment *pay.Payment) {
 		})
 	}
 	w.operatorDoes("correct payment", payment.ID, func(p *process) error {
-		return errorOf(p.Repairs.Correct(background, payment.ID, pay.Correction{}, theOperator))
+		_, err := p.Repairs.Correct(background, payment.ID, pay.Correction{}, theOperator)
+		if err == nil && c.correctedAt == 0 {
+			c.correctedAt = w.now
+		}
+		return err
 	})
 }
 
