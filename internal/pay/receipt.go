@@ -257,15 +257,10 @@ func (r *CashReceipt) FollowPayment(p *Payment) {
 	r.Follow(p.ReceiptGoal())
 }
 
-// OfAnotherPayment reports whether a stored receipt follows another desk payment than its order's, as a restore can leave it.
-func (r *CashReceipt) OfAnotherPayment(o *Order) bool {
-	return r.Rev > 0 && o.PaidOutside() && !r.PaidAt.Equal(o.PaidAt)
-}
-
-// LeaveUndonePayment makes such a receipt unwanted, and reports whether that is news. Its number came with a payment
-// that was undone, which may have been another person's.
+// LeaveUndonePayment makes a receipt unwanted if a restore has left it following another desk payment than its order's, and
+// reports whether that is news. Its number came with a payment that was undone, which may have been another person's.
 func (r *CashReceipt) LeaveUndonePayment(o *Order) bool {
-	missed := !r.Unwanted && r.OfAnotherPayment(o)
+	missed := !r.Unwanted && r.Rev > 0 && o.PaidOutside() && !r.PaidAt.Equal(o.PaidAt)
 	r.Unwanted = r.Unwanted || missed
 	return missed
 }

@@ -155,6 +155,33 @@ func TestAReceiptThatIsAheadOfItsRestoredOrderKeepsItsNumber(t *testing.T) {
 	want(t, "the live receipt", wantReceipted(t, b, order, tuition).ReceiptHolder, right.ReceiptHolder)
 }
 
+func TestAReceiptOnItsWayKeepsItsNumberThoughARestoreLeftItsOrderUnpaid(t *testing.T) {
+	b := plainBed(t)
+	order := b.NewOrder(tuition)
+	b.WaitIdle()
+	torn := b.Backups().Commits()
+	payCash(b, order, &mothersPhone)
+	wantReceipted(t, b, order, tuition)
+	for _, items := range b.Backups().Commits()[len(torn):] {
+		torn = append(torn, slices.DeleteFunc(slices.Clone(items), isOrder))
+		if (testbed.Call{Items: items}).Writes("cash_receipt", `"send":`) {
+			break
+		}
+	}
+
+	restoreAndHold(b, torn)
+	b.Clock.Jump(7 * time.Minute)
+	b.Sweep()
+	b.WaitIdle()
+	verify(b)
+	releaseHold(b)
+	passDays(b)
+
+	refundCash(b, order, 50_000)
+	passDays(b)
+	wantReceipted(t, b, order, tuition-50_000)
+}
+
 // passDays brings the lookup that follows a change of a receipt.
 func passDays(b *bed) {
 	b.WaitIdle()

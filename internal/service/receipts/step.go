@@ -48,7 +48,7 @@ func (s *step) readGoal(ctx context.Context) error {
 		return err
 	}
 	// Either may be the one that a restore left behind. Verify finds out which, and the hold sends nothing meanwhile.
-	if held, err := s.merchants.Held(ctx); err != nil || held && s.r.OfAnotherPayment(order) {
+	if held, err := s.merchants.Held(ctx); err != nil || held && !s.r.PaidAt.Equal(order.PaidAt) {
 		return err
 	}
 	s.r.LeaveUndonePayment(order)
