@@ -49,8 +49,11 @@ func (c console) readCollection(ctx context.Context, d *operator.OrderDetail, tr
 		Collect: collection.Collect, Status: collection.Status, NextAt: d.NextTry(), StoppedBy: d.StoppedBy(), Subscription: d.Subscription,
 		NeedsCard: d.WillBeCollected() && order.Status == pay.OrderReady, RetriesLeft: max(0, len(collection.RetryDays)-collection.Tries),
 	}
-	if story.StoppedBy != "" {
+	switch {
+	case story.StoppedBy != "":
 		story.Status = pay.CollectionStopped
+	case story.Status == pay.CollectionDone && !order.IsPaid(): // its payment was undone or reversed
+		story.Status = ""
 	}
 	for _, entry := range d.Entries {
 		if headline.IsStop(entry) && collection.Status == pay.CollectionStopped && entry.Detail == string(story.StoppedBy) {

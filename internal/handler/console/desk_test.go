@@ -122,3 +122,21 @@ func TestABillIsAmendedStoppedAndCanceled(t *testing.T) {
 	}
 	b.WantOrder(other, pay.OrderCanceled)
 }
+
+func TestABillPaidAgainAtTheDeskShowsNothingOfItsEarlierPaymentsAsItsOwn(t *testing.T) {
+	b := newBed(t)
+	collectFromCard(b)
+	tryOn(b, dueDay, "insufficient_funds")
+	office, path := signIn(b, b.APIKey), orderPath(b.Merchant, billed)
+	withReceipt := []string{"receipt_type", "personal", "receipt_number", "010-2345-6789"}
+	office.send(office.get(path+"/pay"), withReceipt...).want(http.StatusOK, "last answered about the earlier tries").wantNo("last confirmed this")
+	wantReceipted(b, 1, fee)
+
+	tryOn(b, "2027-03-02", "")
+	office = signIn(b, b.APIKey)
+	office.send(office.get(path+"/undo"), "reason", "the wrong child").want(http.StatusOK, "Automatic payment Not collected")
+	wantReceipted(b, 0, 0)
+	office.send(office.get(path+"/pay"), withReceipt...)
+	wantReceipted(b, 1, fee)
+	office.get(path).find(`<small>(13:\d\d) · Approval`)
+}

@@ -138,7 +138,9 @@ func (w *writer) basisOfNoMoney() i18n.Text {
 	for _, p := range slices.Backward(w.Payments) {
 		switch last := w.answers[p.ID].last; {
 		case last != nil && (p.Sent() || tookMoneyInVain(p)):
-			w.ConfirmedAt = last.At
+			if w.ConfirmedAt = last.At; w.Order.PaidOutside() {
+				return i18n.Textf("이전 결제 시도를 결제사에서 마지막으로 확인한 때는 %s입니다.", "The gateway last answered about the earlier tries at %s.", w.when(last.At))
+			}
 			return w.confirmed()
 		case p.Sent() && (p.Failure == nil || p.Failure.Code != pay.CodeGatewayUnreachable):
 			return notConfirmed
