@@ -81,6 +81,9 @@ func (o *Order) tryTime(earliest time.Time) time.Time {
 	return earliest.UTC()
 }
 
+// NextDayForTries is today, or tomorrow once today's hours for tries are over.
+func NextDayForTries(now time.Time) Day { return DayOf(new(Order).tryTime(now)) }
+
 func (o *Order) planTry(earliest time.Time) {
 	o.Collection.NextAt = o.tryTime(earliest)
 	o.Collection.DueAt = o.Collection.NextAt

@@ -221,6 +221,7 @@ func (s *Subscription) NextCharges(now time.Time, n int) (charges []PlannedCharg
 	for today := DayOf(now); len(charges) < n && future.Live() && (future.Status != SubscriptionPaused || future.ResumeOn != ""); {
 		today = max(today, future.nextStepOn())
 		if step, _ := future.Advance(today, today); step.Charge != nil {
+			step.Charge.On = max(step.Charge.On, NextDayForTries(now))
 			charges = append(charges, *step.Charge)
 		}
 	}

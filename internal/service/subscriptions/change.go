@@ -37,6 +37,7 @@ func (s *Service) PreviewAmendment(ctx context.Context, merchantID, id string, a
 	var overdue []pay.PlannedCharge
 	for step, advanced := shown.Advance(today, today); advanced; step, advanced = shown.Advance(today, today) {
 		if step.Charge != nil {
+			step.Charge.On = max(step.Charge.On, pay.NextDayForTries(now))
 			overdue = append(overdue, *step.Charge)
 		}
 	}
