@@ -66,6 +66,8 @@ type Subscription struct {
 	CanceledAt time.Time          `json:"canceled,omitzero"`
 	// ResumeOn, if set, is the day on which a pause ends by itself.
 	ResumeOn Day `json:"resume_on,omitempty"`
+	// Changes counts amendments, pauses and resumes. Unlike the revision, it does not rise with each month's work.
+	Changes int `json:"changes,omitempty"`
 	// FirstTerms is a digest of the terms that it was created with, so that a late repeat of that request is known.
 	FirstTerms string         `json:"first_terms"`
 	Overlap    AllowedOverlap `json:"overlap,omitzero"`
@@ -161,13 +163,16 @@ func (s *Subscription) Amend(terms SubscriptionTerms, today Day) (changed bool, 
 		return false, err
 	}
 	before := s.SubscriptionTerms
-	s.SubscriptionTerms, s.Calendar.ChangedOn = terms, today
+	s.SubscriptionTerms = terms
+	s.changed(today)
 	s.moveNextDate(before, today)
 	// Skipping a month is how the merchant says that the other order is that month's bill.
 	s.TakenMonths = slices.DeleteFunc(s.TakenMonths, s.skips)
 	s.schedule()
 	return true, nil
 }
+
+func (s *Subscription) changed(today Day) { s.Calendar.ChangedOn, s.Changes = today, s.Changes+1 }
 
 func (s *Subscription) checkAmendment(terms SubscriptionTerms, today Day) error {
 	switch {

@@ -54,7 +54,8 @@ func (s *Subscription) Pause(resumeOn Day, now time.Time, t Timing) error {
 			return err
 		}
 	}
-	s.Status, s.ResumeOn, s.Calendar.ChangedOn = SubscriptionPaused, resumeOn, today
+	s.Status, s.ResumeOn = SubscriptionPaused, resumeOn
+	s.changed(today)
 	s.stopDueOrders(now, t)
 	s.schedule()
 	return nil
@@ -65,7 +66,8 @@ func (s *Subscription) Resume(today Day) error {
 	if err := s.refuseUnlessLive(); err != nil {
 		return err
 	}
-	s.Status, s.ResumeOn, s.Calendar.ChangedOn = SubscriptionActive, "", today
+	s.Status, s.ResumeOn = SubscriptionActive, ""
+	s.changed(today)
 	s.schedule()
 	return nil
 }

@@ -105,7 +105,7 @@ func TestAutopayStopsAndAnOldTabCannotTurnItOn(t *testing.T) {
 	resume := office.follow(stopped, "resume-autopay")
 	office.send(resume, "agreed", "yes").want(http.StatusOK, "on again")
 	testbed.Must(b.API.PutCustomer(t.Context(), testbed.Customer, apitypes.CustomerRequest{Autopay: new(false)}))
-	office.send(resume, "agreed", "yes").want(http.StatusConflict, "has changed since")
+	office.send(resume, "agreed", "yes").want(http.StatusConflict, "has changed since").wantNo(`id="confirm"`)
 	tryOn(b, dueDay, "")
 	b.WantBooks(0, 0)
 }

@@ -103,6 +103,8 @@ func (f *form) note(tone headline.Tone, text string) {
 // close keeps the first reason that it is given.
 func (f *form) close(why string) { f.Closed = cmp.Or(f.Closed, why) }
 
+var errStale = pay.Errorf(pay.CodeVersionChanged, "the record has changed since the form was opened")
+
 // errPinning sends the browser on to an address that has a missing parameter.
 type errPinning struct{ address string }
 
@@ -175,6 +177,9 @@ func (req *request) explainTo(f *form, err error) *problem {
 	refused, _ := errors.AsType[*pay.Error](err)
 	if p == nil || refused.Code == pay.CodeRetryLater {
 		return p
+	}
+	if refused.Code == pay.CodeVersionChanged {
+		f.Facts, f.Closed = nil, p.Text
 	}
 	// The services word their refusals for programmers.
 	if req.Language == i18n.Korean || refused.Code != pay.CodeUnsupported {

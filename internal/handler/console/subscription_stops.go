@@ -31,7 +31,7 @@ func (c console) pauseSubscription(ctx context.Context, req *request) error {
 		return err
 	}
 	resumeOn := pay.Day(req.typed("resume_on"))
-	if stale, err := req.pinStatus(s); err != nil {
+	if stale, err := req.pinSubscription(s); err != nil {
 		return err
 	} else if stale && (!req.posted() || s.Status != pay.SubscriptionPaused || s.ResumeOn != resumeOn) {
 		f.close(req.Word("problem", pay.CodeVersionChanged))
@@ -59,23 +59,12 @@ func (c console) pauseSubscription(ctx context.Context, req *request) error {
 	})
 }
 
-// pinStatus reports whether the subscription was paused, resumed or amended after the form was opened.
-// A paused one has no work of its own, so there its revision tells one pause from the next.
-func (req *request) pinStatus(s *subscriptions.Shown) (stale bool, err error) {
-	state := []any{s.Status, s.SubscriptionTerms, s.Calendar.ChangedOn}
-	if s.Status == pay.SubscriptionPaused {
-		state = append(state, s.Rev)
-	}
-	seen, err := req.pin("seen", digestOf(state))
-	return seen != digestOf(state), err
-}
-
 func (c console) resumeSubscription(ctx context.Context, req *request) error {
 	f, s, err := c.subscriptionForm(ctx, req, req.Pick("정기결제를 재개할까요?", "Resume the subscription?"), req.Pick("재개하기", "Resume it"))
 	if err != nil {
 		return err
 	}
-	if stale, err := req.pinStatus(s); err != nil {
+	if stale, err := req.pinSubscription(s); err != nil {
 		return err
 	} else if stale && (!req.posted() || s.Status != pay.SubscriptionActive) {
 		f.close(req.Word("problem", pay.CodeVersionChanged))

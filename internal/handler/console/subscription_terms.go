@@ -153,31 +153,30 @@ func (c console) subscriptionForm(ctx context.Context, req *request, title, subm
 	return f, s, err
 }
 
-// digestOf stands in for a version. A subscription's revision also rises with each month's work, which makes no form stale.
-func digestOf(state any) string {
-	encoded, _ := json.Marshal(state) // numbers, text and days
-	return pay.DerivedID(string(encoded))
+// pinSubscription reports whether a subscription has changed since its form was opened. The revision would not do,
+// since it also rises with each month's work.
+func (req *request) pinSubscription(s *subscriptions.Shown) (stale bool, err error) {
+	state, _ := json.Marshal([]any{s.Changes, s.Status, s.SubscriptionTerms}) // numbers, text and days
+	digest := pay.DerivedID(string(state))
+	seen, err := req.pin("seen", digest)
+	return seen != digest, err
 }
 
 // changeTerms commits an amendment only on the terms that the clerk was shown. A repeat finds it made, and is no error.
-func (c console) changeTerms(ctx context.Context, req *request, f *form, s *subscriptions.Shown, seen string, terms pay.SubscriptionTerms) (string, error) {
-	stale := func() (string, error) {
-		f.Facts, f.Closed = nil, req.Word("problem", pay.CodeVersionChanged)
-		return "", refusal(f.Closed)
-	}
+func (c console) changeTerms(ctx context.Context, f *form, s *subscriptions.Shown, stale bool, terms pay.SubscriptionTerms) (string, error) {
 	terms, err := terms.Normalized()
-	if err != nil && seen != digestOf(s.SubscriptionTerms) {
-		return stale()
+	if err != nil && stale {
+		return "", errStale
 	} else if err != nil {
 		return "", err
 	}
 	after, err := c.Subscriptions.Amend(ctx, s.MerchantID, s.ID, func(t *pay.SubscriptionTerms) {
-		if digestOf(*t) == seen {
+		if !stale && t.Differs(s.SubscriptionTerms) == "" {
 			*t = terms
 		}
 	})
 	if err == nil && after.Differs(terms) != "" {
-		return stale()
+		return "", errStale
 	}
 	return afterAction(f.Back, "saved"), err
 }
@@ -196,11 +195,11 @@ func (c console) amendSubscription(ctx context.Context, req *request) error {
 	if err != nil {
 		return err
 	}
-	seen, err := req.pin("seen", digestOf(s.SubscriptionTerms))
+	stale, err := req.pinSubscription(s)
 	if err != nil {
 		return err
 	}
-	if seen != digestOf(s.SubscriptionTerms) && !req.r.PostForm.Has("confirmed") {
+	if stale && !req.r.PostForm.Has("confirmed") {
 		f.close(req.Word("problem", pay.CodeVersionChanged))
 	}
 	f.add(req.termFields(s.SubscriptionTerms, s.Calendar.Last.Month == "")...)
@@ -219,7 +218,7 @@ func (c console) amendSubscription(ctx context.Context, req *request) error {
 		if err != nil {
 			return "", err
 		}
-		return c.changeTerms(ctx, req, f, s, seen, terms)
+		return c.changeTerms(ctx, f, s, stale, terms)
 	})
 }
 
@@ -240,7 +239,7 @@ func (c console) setSkipped(ctx context.Context, req *request, skipped bool) err
 	if err := pay.CheckMonth("month", month); err != nil {
 		return err
 	}
-	seen, err := req.pin("seen", digestOf(s.SubscriptionTerms))
+	stale, err := req.pinSubscription(s)
 	if err != nil {
 		return err
 	}
@@ -261,7 +260,7 @@ func (c console) setSkipped(ctx context.Context, req *request, skipped bool) err
 		f.close(req.Pick("이 달의 청구서는 이미 만들어졌습니다. 받지 않으려면 그 청구서를 취소해 주세요.", "That month's bill is already made. To skip the month, cancel the bill."))
 	case !skipped && month <= s.Calendar.Last.Month:
 		f.close(req.Pick("이 달의 청구 시기는 이미 지났습니다. 받으려면 청구서를 따로 만들어 주세요.", "The time to bill that month has passed. To charge it, make a bill of its own."))
-	case seen != digestOf(s.SubscriptionTerms) && !req.posted():
+	case stale && !req.posted():
 		f.close(req.Word("problem", pay.CodeVersionChanged))
 	}
 	if f.Closed == "" {
@@ -269,5 +268,5 @@ func (c console) setSkipped(ctx context.Context, req *request, skipped bool) err
 			return err
 		}
 	}
-	return req.runForm(f, func() (string, error) { return c.changeTerms(ctx, req, f, s, seen, terms) })
+	return req.runForm(f, func() (string, error) { return c.changeTerms(ctx, f, s, stale, terms) })
 }

@@ -3,6 +3,7 @@ package console_test
 import (
 	"net/http"
 	"testing"
+	"time"
 
 	"github.com/hanbeon/hanbeon/internal/apitypes"
 	"github.com/hanbeon/hanbeon/internal/cli/client"
@@ -97,4 +98,40 @@ func TestAMonthThatIsUnskippedIsChargedOnItsLastDay(t *testing.T) {
 	office.send(tooLate, "token", office.token()).want(http.StatusConflict, "has passed")
 	february := testbed.Must(b.API.Orders(t.Context(), client.Query{})).Data[0]
 	office.get(orderPath(b.Merchant, february.ID)+"?lang=ko").want(http.StatusOK, "매월 말일").wantNo("매월 31일")
+}
+
+func TestAnOldTabIsRefusedThoughTheSubscriptionIsAsItWas(t *testing.T) {
+	b := newBed(t)
+	subscribe(b)
+	const path = "/console/subscriptions/kim"
+	office := signIn(b, b.APIKey)
+	raise := office.send(office.get(path+"/amend"), "amount", "190,000")
+	office.send(raise).want(http.StatusOK, "Saved")
+	office.send(office.send(office.get(path+"/amend"), "amount", "150,000")).want(http.StatusOK, "Saved")
+	office.send(raise).want(http.StatusConflict, "has changed since").wantNo(`id="confirm"`)
+
+	pause := office.send(office.get(path + "/pause"))
+	testbed.Must(b.API.PauseSubscription(t.Context(), "kim", ""))
+	testbed.Must(b.API.ResumeSubscription(t.Context(), "kim"))
+	office.send(pause).want(http.StatusConflict, "has changed since")
+
+	for _, day := range []pay.Day{dueDay, "2027-02-08", "2027-02-15"} {
+		tryOn(b, day, "")
+	}
+	b.WantBooks(2, 2*fee)
+}
+
+func TestASubscriptionStartedAfterHoursShowsTomorrowsCharge(t *testing.T) {
+	b := newBed(t)
+	b.NewCard()
+	b.WaitIdle()
+	b.Clock.Jump(dueDay.Start().Add(21 * time.Hour).Sub(b.Clock.Now()))
+	office := signIn(b, b.APIKey)
+	const tomorrow = "The next charges 16 January 2027"
+	question := office.send(office.get(customerPath+"/subscribe"), "name", "Maths", "amount", "150,000", "starts_on", string(dueDay))
+	office.send(question.want(http.StatusOK, tomorrow)).want(http.StatusOK, tomorrow)
+	b.Pass(time.Minute)
+	b.WantBooks(0, 0)
+	tryOn(b, dueDay.AddDays(1), "")
+	b.WantBooks(1, fee)
 }
