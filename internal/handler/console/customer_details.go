@@ -124,9 +124,6 @@ func (c console) editCustomer(ctx context.Context, req *request) error {
 		if err == nil {
 			_, _, err = c.Customers.Put(ctx, customer.MerchantID, customer.ID, request)
 		}
-		if pay.CodeOf(err) == pay.CodeVersionChanged {
-			f.close(req.Word("problem", pay.CodeVersionChanged))
-		}
 		return afterAction(f.Back, "saved"), err
 	})
 }

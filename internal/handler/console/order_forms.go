@@ -83,7 +83,7 @@ func (req *request) closeUnlessReady(f *orderForm) {
 func (req *request) runOrderForm(f *orderForm, submit func() (string, error)) error {
 	return req.runForm(f.form, func() (string, error) {
 		next, err := submit()
-		if code := pay.CodeOf(err); code == pay.CodeVersionChanged || code == pay.CodeOrderCanceled || code.LostClaim() {
+		if code := pay.CodeOf(err); code == pay.CodeOrderCanceled || code.LostClaim() {
 			f.Facts = nil
 			f.close(req.Word("problem", code))
 		}
